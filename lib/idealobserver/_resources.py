@@ -1,10 +1,13 @@
 """Where the files of ``data/`` are, in a wheel and in a checkout."""
 
 import tomllib
+from copy import deepcopy
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 _PACKAGE = Path(__file__).resolve().parent
+_parse = cache(tomllib.loads)
 
 
 def data_path(name: str) -> Path:
@@ -15,7 +18,7 @@ def data_path(name: str) -> Path:
 
 def read_data(name: str) -> dict[str, Any]:
     """Parse the TOML file ``data/<name>``."""
-    return tomllib.loads(data_path(name).read_text(encoding="utf-8"))
+    return deepcopy(_parse(data_path(name).read_text(encoding="utf-8")))  # the caller's to change
 
 
 def published(paper: str) -> dict[str, Any]:

@@ -86,9 +86,11 @@ def settle(condition: Condition, facts: Facts) -> States:
     So try each whole dB in it: if all give one answer, that is the answer.
     """
     states, read = truth(condition, facts), thresholds_read(condition)
-    levels = np.reshape([facts[column] for column in read], (len(read), len(states)))
-    one_blank, whole = np.isnan(levels).sum(axis=0) == 1, ~(levels % 1 > 0).any(axis=0)
-    rows = np.flatnonzero((states == UNKNOWN) & one_blank & whole)
+    rows = np.flatnonzero(states == UNKNOWN)
+    levels = np.reshape([facts[column][rows] for column in read], (len(read), len(rows)))
+    rows = rows[(np.isnan(levels).sum(axis=0) == 1) & ~(levels % 1 > 0).any(axis=0)]
+    if not rows.size:
+        return states
 
     def filled(level: float) -> States:
         some = {column: values[rows] for column, values in facts.items()}

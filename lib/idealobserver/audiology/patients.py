@@ -258,15 +258,15 @@ def _checked(table: pd.DataFrame) -> pd.DataFrame:
 def _valid(column: pd.Series, ids: pd.Series) -> ArrayLike:
     """Return a column's values, as text or as floats, or refuse the first bad one."""
     name, missing = str(column.name), pd.isna(column.to_numpy())
-    values = pd.to_numeric(column, errors="coerce").to_numpy(float, na_value=np.nan)
     if name in CHOICES:
         values = column.astype(object).where(~missing, np.nan)
         valid, wanted = values.isin(CHOICES[name]), " or ".join(map(repr, CHOICES[name]))
-    elif name in (*SYMPTOMS, OUTCOME, "referred"):
-        valid, wanted = np.isin(values, [0, 1]), "0 or 1"
     else:
+        values = pd.to_numeric(column, errors="coerce").to_numpy(float, na_value=np.nan)
         low, high = RANGES.get(name, (LOWEST, LOUDEST))
         valid, wanted = (low <= values) & (values <= high), f"from {low:g} to {high:g}"
+    if name in (*SYMPTOMS, OUTCOME, "referred"):
+        valid, wanted = np.isin(values, [0, 1]), "0 or 1"
     if (bad := np.flatnonzero(~(valid | missing))).size:
         found = f"patient {ids[bad[0]]} has {column[bad[0]]}"
         raise ValueError(f"{name} must be {wanted}, or missing, but {found}")

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from .._resources import data_path
+from .._resources import read_data
 from .criteria import COMPARISONS, CONDUCTIONS, Facts, ears_of, leaves, parts, settle
 from .kinds import KINDS, Condition, kind_of
 from .patients import DETAILS, Patients, frequencies_in, khz, require_patients
@@ -167,7 +167,7 @@ def load_protocols(
     >>> print(load_protocols()["uk_doh"])
     vertigo OR any gap at 0.5, 1, 2 and 4 kHz ≥ 20 dB
     """
-    settings = read_settings(data_path("protocols.toml") if path is None else path, "rule file")
+    settings = read_data("protocols.toml") if path is None else read_settings(path, "rule file")
     check_keys(settings, ["format_version", "protocols"], "the rule file")
     entries = table_at(settings, "protocols", "the rule file")
     if not entries:
@@ -230,9 +230,8 @@ def _reading(rule: Protocol, key: str, entry: dict[str, Any]) -> Protocol:
 
 
 def _facts(patients: Patients) -> Facts:
-    return {
-        name: column.to_numpy() for name, column in patients.table.items() if column.dtype == float
-    }
+    numbers = patients.table.select_dtypes(float)
+    return dict(zip(numbers, numbers.to_numpy().T, strict=True))
 
 
 def _audiometric(condition: Condition) -> Condition | None:

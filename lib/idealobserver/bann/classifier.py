@@ -26,7 +26,7 @@ MAX_WEIGHTS = 5000
 # The search merges cases on the coarsest grid that is still too fine for the network to notice.
 # The widths, in standard deviations, are not round, or tidy data would lie on the cells' edges.
 CELL_WIDTHS, CELLS_PER_WEIGHT = 0.29 / 2.0 ** np.arange(12), 5
-BLOCK = 2048  # cases predicted at once
+BLOCK = 512  # cases predicted at once: few enough for their draws to stay in the cache
 
 
 class BANNClassifier(Classifier):

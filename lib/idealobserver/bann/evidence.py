@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple, Protocol
 
 import numpy as np
-from scipy.linalg.lapack import dposv, dpotrf, dpotri
+from scipy.linalg.lapack import dposv, dpotrf
 
 GRADIENT_TOLERANCE = 1e-8  # tight, so that the digits in the book hold on other machines
 ALPHA_TOLERANCE = 1e-3  # on log alpha, whose own error bar is about sqrt(2 / gamma)
@@ -89,12 +89,10 @@ def most_probable(
 def laplace(w: np.ndarray, at: Expansion, groups: np.ndarray, alpha: np.ndarray) -> Posterior:
     """Fit a Gaussian at the mode ``w``, with precision A = Gauss-Newton matrix + diag(alpha)."""
     precision = alpha[groups]
-    factor, singular = dpotrf(at.gauss_newton + np.diag(precision))
-    upper = dpotri(factor)[0]
-    covariance = upper + np.triu(upper, 1).T
-    gamma = np.bincount(groups, 1 - precision * np.diag(covariance))
+    factor, covariance, singular = dposv(at.gauss_newton + np.diag(precision), np.eye(len(w)))
+    gamma = np.bincount(groups, 1 - precision * covariance.diagonal())
     # The best fit, times the Occam factor: the posterior's volume over the prior's.
-    log_occam = (np.log(precision).sum() - precision @ w**2) / 2 - np.log(np.diag(factor)).sum()
+    log_occam = (np.log(precision).sum() - precision @ w**2) / 2 - np.log(factor.diagonal()).sum()
     log_evidence = float(log_occam - at.value)
     return Posterior(w, covariance, alpha, gamma, log_evidence, converged=not singular)
 

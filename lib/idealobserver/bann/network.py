@@ -86,8 +86,9 @@ class Network:
         # The rest is residual x d2 output / d weight2, where only one unit's weights interact.
         inputs, into, out_of = _with_ones(X.T), self._into, self._out_of[:, :-1, None]
         bend = np.dot(self.unpack(w)[1][:, :-1].T, residual) * (2 * hidden * (hidden**2 - 1))
+        within_units = (bend[:, None] * inputs).reshape(self.n_first, -1) @ inputs.T
         rest = np.zeros(G.shape)
-        rest[into[:, :, None], into[:, None]] = (bend[:, None] * inputs) @ inputs.T
+        rest[into[:, :, None], into[:, None]] = within_units.reshape(*into.shape, -1)
         rest[out_of, into] = rest[into, out_of] = slopes[:, into]
         return Expansion(value, gradient, G, G + rest)
 
@@ -100,11 +101,11 @@ def gauss_newton(
     ``p`` has shape (classes, draws, cases), and B is averaged over the draws.
     """
     mean = (C.T @ p.reshape(len(C), -1)).reshape(len(S), *p.shape[1:])
-    summed, share = p.sum(axis=1), counts / p.shape[1]
+    B = (C.T[:, None] * C.T) @ p.sum(axis=1) - np.einsum("jdn,kdn->jkn", mean, mean)
+    B *= counts / p.shape[1]
     total = np.zeros((S.shape[1], S.shape[1]))
     for j, k in combinations_with_replacement(range(len(S)), 2):
-        B = share * ((C[:, j] * C[:, k]) @ summed - (mean[j] * mean[k]).sum(axis=0))
-        block = S[j] @ ((F * B) @ F.T) @ S[k].T
+        block = S[j] @ ((F * B[j, k]) @ F.T) @ S[k].T
         total += block if j == k else block + block.T
     return total
 

@@ -126,9 +126,9 @@ def exchange(old: np.ndarray, new: np.ndarray, k: int, rng: np.random.Generator)
     wanted = np.bincount(route, minlength=len(old) * k * k)
     by_pair = wanted.reshape(-1, k, k)
     allowed = np.minimum(by_pair, by_pair.transpose(0, 2, 1)).ravel()
-    queue = np.argsort(route + rng.random(len(route)) / 2)  # by route, and at random within it
-    end_of_allowed = np.repeat(wanted.cumsum() - wanted + allowed, wanted)
-    refused = movers[queue[np.arange(len(queue)) >= end_of_allowed]]
+    ticket = route + rng.random(len(route)) / 2  # in order of route, and at random within it
+    first_refused = np.append(np.sort(ticket), np.inf)[wanted.cumsum() - wanted + allowed]
+    refused = movers[ticket >= first_refused[route]]
     result = new.copy()
     result.ravel()[refused] = old.ravel()[refused]
     return result
