@@ -178,6 +178,7 @@ def test_a_workbook_that_misstates_its_size_loses_no_rows(tmp_path):
         (gzip.compress(b"id,R500,L500\n" * 50)[:-12], "damaged gzip"),
         (b"HEADER RECORD*******LIBRARY HEADER RECORD!!!!!!!", "SAS transport"),
     ],
+    ids=lambda value: value if isinstance(value, str) else "",  # an archive's bytes hold the time
 )
 def test_unreadable_files(tmp_path, data, message):
     with pytest.raises(ValueError, match=message):
