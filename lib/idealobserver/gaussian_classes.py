@@ -98,7 +98,7 @@ class GaussianClasses:
         if cases.shape[1] != self.n_features:
             raise ValueError(f"X has {cases.shape[1]} columns, not {self.n_features}.")
         pairs = zip(self.means, self.covariances, strict=True)
-        return np.column_stack([multivariate_normal(m, c).logpdf(cases) for m, c in pairs])
+        return np.column_stack([multivariate_normal.logpdf(cases, m, c) for m, c in pairs])
 
     def likelihood_ratios(self, X: ArrayLike) -> np.ndarray:
         """Return the N - 1 likelihood ratios against the last class (Eq. 1).

@@ -235,3 +235,9 @@ def test_rules_on_bone_and_words():
         assert rule.verdicts(Patients(table), audiogram_only=True).tolist() == expected
         assert rule.reasons(Patients(table))[2] == reason
         assert rule.verdicts(one())[0] == "not applicable"
+
+
+def test_editing_a_loaded_rule_leaves_the_published_one_alone():
+    before = str(load_protocols()["uk_doh"])
+    load_protocols()["uk_doh"].scan_when["any"].pop()
+    assert str(load_protocols()["uk_doh"]) == before

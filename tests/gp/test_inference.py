@@ -66,6 +66,14 @@ class TestLikelihoodContract:
         averaged = likelihood.averaged(Y, F, np.full(len(Y), variance))
         assert np.exp(averaged.log_p) == pytest.approx(expected, abs=5e-8)
 
+    @pytest.mark.parametrize("scale", [1, 8])
+    def test_predictions_are_those_averages_even_in_the_tails(self, link, scale):
+        likelihood, variance = LINKS[link](THRESHOLDS), np.linspace(0, 9, len(Y))
+        proba = likelihood.proba(scale * F, variance)
+        expected = likelihood.averaged(Y, scale * F, variance).log_p
+        assert np.log(proba[range(len(Y)), Y]) == pytest.approx(expected, abs=1e-9)
+        assert proba.sum(axis=1) == pytest.approx(1)
+
     @pytest.mark.parametrize("method", ["at", "averaged"])
     def test_derivatives(self, link, method):
         def terms(shift=0.0, thresholds=THRESHOLDS):

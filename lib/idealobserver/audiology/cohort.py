@@ -6,8 +6,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.special import expit, logit
-from scipy.stats import truncnorm
+from scipy.special import expit, logit, ndtr, ndtri
 
 from .._resources import published, read_data
 from .patients import EARS, LOUDEST, OUTCOME, QUIETEST, SIMULATED_PREFIX, SYMPTOMS, Patients
@@ -91,8 +90,8 @@ def draw_patients(
     """Return the columns of a cohort, tumours first, from the values ``p`` of its parameters."""
     n, pairs = n_tumours + n_controls, min(n_tumours, n_controls)
     tumour = np.arange(n) < n_tumours
-    limits = (np.array(p["age_range"]) - p["age_mean"]) / p["age_sd"]
-    age = np.round(truncnorm.ppf(rng.random(n), *limits, p["age_mean"], p["age_sd"]))
+    low, high = ndtr((np.array(p["age_range"]) - p["age_mean"]) / p["age_sd"])
+    age = np.round(p["age_mean"] + p["age_sd"] * ndtri(rng.uniform(low, high, n)))  # truncated
     male = rng.random(n) < p["men"] / N_PATIENTS
     age[n - pairs :], male[n - pairs :] = age[:pairs], male[:pairs]
 
@@ -139,8 +138,8 @@ def _parameters(assume: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def _normal(covariance: Any, n: int, rng: np.random.Generator) -> np.ndarray:
-    # Cholesky, because the signs of the default's singular vectors depend on the BLAS.
-    return rng.multivariate_normal(np.zeros(len(covariance)), covariance, n, method="cholesky")
+    # Cholesky, because the signs of singular vectors depend on the BLAS.
+    return rng.standard_normal((n, len(covariance))) @ np.linalg.cholesky(covariance).T
 
 
 def _background(

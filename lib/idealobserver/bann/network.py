@@ -72,11 +72,11 @@ class Network:
         ``targets`` (classes, cases) counts the labels seen at each row of ``X``: one, as a rule.
         """
         hidden, outputs = self.forward(w, X)
-        log_p = log_softmax(np.dot(self.contrasts, outputs))
+        p, log_p = softmax_and_log(np.dot(self.contrasts, outputs))
         value = -np.vdot(targets, log_p)
         if value > ceiling:  # the optimiser will refuse this step, and needs no derivatives
             return Expansion(value)
-        p, counts = np.exp(log_p), targets.sum(axis=0)
+        counts = targets.sum(axis=0)
         S, F = self.jacobian(w, X, hidden)
         residual = self.contrasts.T @ (counts * p - targets)  # d cross-entropy / d output
         slopes = residual @ F.T
@@ -110,10 +110,12 @@ def gauss_newton(
     return total
 
 
-def log_softmax(logits: np.ndarray) -> np.ndarray:
-    """Do as scipy does along the first axis, without checks that cost more than the sums."""
+def softmax_and_log(logits: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Return the probabilities along the first axis and their logs, for one exponential each."""
     shifted = logits - logits.max(axis=0)
-    return shifted - np.log(np.exp(shifted).sum(axis=0))
+    odds = np.exp(shifted)
+    total = odds.sum(axis=0)
+    return odds / total, shifted - np.log(total)
 
 
 def _with_ones(rows: np.ndarray) -> np.ndarray:

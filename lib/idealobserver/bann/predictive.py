@@ -12,7 +12,7 @@ from scipy.special import ndtri, softmax
 from scipy.stats import qmc
 
 from .evidence import Expansion, Posterior, most_probable
-from .network import Network, gauss_newton, log_softmax
+from .network import Network, gauss_newton, softmax_and_log
 
 
 class Linearised:
@@ -49,8 +49,7 @@ class Linearised:
         """
 
         def expand(w: np.ndarray, ceiling: float = np.inf) -> Expansion:
-            log_p = log_softmax(self._logits(w))
-            p, C = np.exp(log_p), self.contrasts
+            (p, log_p), C = softmax_and_log(self._logits(w)), self.contrasts
             gradient = np.einsum("kwf,kf->w", self.S, C.T @ (p.mean(axis=1) - targets) @ self.F.T)
             hessian = gauss_newton(self.S, self.F, C, p, targets.sum(axis=0))
             return Expansion(-np.vdot(targets, log_p.mean(axis=1)), gradient, hessian, hessian)

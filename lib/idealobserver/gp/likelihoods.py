@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.special import expit, log_expit, log_ndtr
+from scipy.special import expit, log_expit, log_ndtr, ndtr
 
 from .kernels import as_numbers
 
@@ -122,6 +122,13 @@ class Logit(Likelihood):
             by_edges=(share[:, None] @ parts.by_edges.reshape(len(y), -1, 2))[:, 0],
             curvature=(share * (parts.curvature.reshape(share.shape) - spread)).sum(axis=1),
         )
+
+    def proba(self, mean: np.ndarray, variance: np.ndarray) -> np.ndarray:
+        # The same mixture without its derivatives, which are most of the work.
+        lower, upper = self.edges.T[..., None] - mean
+        scale = np.sqrt(variance + _SCALES[:, None, None] ** 2)
+        parts = ndtr(np.minimum(upper, -lower) / scale) - ndtr(np.minimum(lower, -upper) / scale)
+        return parts.T @ np.exp(_LOG_WEIGHTS)
 
 
 LINKS: dict[str, type[Likelihood]] = {"probit": Probit, "logit": Logit}

@@ -1,11 +1,12 @@
 """The scoreboard: the claims of each paper in ``data/claims/``, judged by that paper's module."""
 
 import re
+import tomllib
 from dataclasses import dataclass
 from importlib import import_module
 from pathlib import Path
 
-from .._resources import data_path, published, read_data
+from .._resources import data_path, published
 from .verdicts import Effort, Findings
 
 __all__ = ["Claim", "reproduce"]
@@ -80,7 +81,7 @@ def _entries() -> dict[str, dict[str, str]]:
     return {
         name: {**entry, "paper": path.stem}
         for path in _papers()
-        for name, entry in read_data(f"claims/{path.name}").items()
+        for name, entry in tomllib.loads(path.read_text(encoding="utf-8")).items()
     }
 
 
