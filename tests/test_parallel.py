@@ -81,5 +81,20 @@ def test_an_empty_cache_variable_keeps_nothing(monkeypatch, tmp_path):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("IDEALOBSERVER_CACHE", "")
     draw = np.random.Generator.random
-    assert parallel.replicate_once(draw, 2, 0, None, "Draws") == replicate(draw, 2)
+    assert parallel.shared(replicate)(draw, 2) == replicate(draw, 2)
     assert list(tmp_path.iterdir()) == []
+
+
+def test_a_shared_result_is_reused_whatever_the_workers_but_not_for_other_arguments(
+    monkeypatch, tmp_path
+):
+    monkeypatch.setenv("IDEALOBSERVER_CACHE", str(tmp_path))
+    calls = []
+
+    def study(seed, n_jobs=None):
+        calls.append(seed)
+        return seed + 10
+
+    asked = [(0, 1), (0, 2), (1, 2)]
+    assert [parallel.shared(study)(*arguments) for arguments in asked] == [10, 10, 11]
+    assert calls == [0, 1]

@@ -90,20 +90,13 @@ def replicate(
     return parallel_map(experiment, generators, n_jobs=n_jobs, label=label)
 
 
-def replicate_once(
-    experiment: Callable[[np.random.Generator], T],
-    n_replicates: int,
-    seed: int,
-    n_jobs: int | None,
-    label: str,
-) -> list[T]:
-    """Call `replicate`, reusing results kept in the folder ``IDEALOBSERVER_CACHE``, if set.
+def shared(function: Callable[..., T]) -> Callable[..., T]:
+    """Make a function reuse its results from the folder ``IDEALOBSERVER_CACHE``, if that is set.
 
     So the scoreboard and the chapters share a long study within one build.
     """
     memory = Memory(os.environ.get("IDEALOBSERVER_CACHE") or None, verbose=0)
-    cached = memory.cache(replicate, ignore=["n_jobs"])
-    return cached(experiment, n_replicates, seed, n_jobs=n_jobs, label=label)
+    return memory.cache(function, ignore=["n_jobs"])
 
 
 @cache

@@ -17,7 +17,7 @@ from ..._result import Result
 from ...bann import BANNClassifier
 from ...calibration import identity_test
 from ...gaussian_classes import GaussianClasses
-from ...parallel import replicate, replicate_once
+from ...parallel import replicate, shared
 
 _PAPER = published("edwards_metz")
 CASES_PER_CLASS, HIDDEN_UNITS = _PAPER["cases_per_class"], _PAPER["hidden_units"]
@@ -126,7 +126,7 @@ def errors(
     """
     once = partial(run, population, cases_per_class=cases_per_class, design=design, method=method)
     label = f"{population.n_classes} classes, {design} design, {method}"
-    rows = replicate_once(partial(_errors, once), n_seeds, seed, n_jobs, label)
+    rows = shared(replicate)(partial(_errors, once), n_seeds, seed, n_jobs=n_jobs, label=label)
     return Errors(*map(np.array, zip(*rows, strict=True)))
 
 

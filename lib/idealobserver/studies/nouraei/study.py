@@ -13,7 +13,7 @@ from ...audiology import PAPER_PROTOCOLS, Patients, load_protocols, simulate_coh
 from ...audiology.cohort import N_PATIENTS, PAPER
 from ...audiology.patients import OUTCOME, require_patients
 from ...audiology.protocols import NO_SCAN
-from ...parallel import replicate_once
+from ...parallel import replicate, shared
 from .model import TunedSVM, assign_folds, paper_inputs, paper_model
 
 
@@ -185,8 +185,8 @@ def run_study(
     patients = simulate_cohort(n_patients, seed)
     X, y = paper_inputs(patients).to_numpy(), patients.table[OUTCOME].to_numpy(int)
     folds = assign_folds(patients, PAPER["folds"], np.random.default_rng(seed).spawn(1)[0])
-    predict = partial(cross_val_predict, cv=PredefinedSplit(folds), method="predict_proba")
-    proba = predict(paper_model(), X, y, n_jobs=n_jobs)[:, 1]
+    settings = {"cv": PredefinedSplit(folds), "method": "predict_proba", "n_jobs": n_jobs}
+    proba = cross_val_predict(paper_model(), X, y, **settings)[:, 1]
     auc = roc.auc(y, proba).value
     return Study(
         patients=patients,
@@ -198,7 +198,7 @@ def run_study(
         high=roc.operating_point(y, proba, PAPER["sensitivity"]),
         low=roc.operating_point(y, proba, PAPER["ultrasound_sensitivity"]),
         protocols=_against_protocols(patients, y == 1, proba),
-        svm_proba=predict(TunedSVM(), X, y, n_jobs=n_jobs)[:, 1] if svm else None,
+        svm_proba=shared(cross_val_predict)(TunedSVM(), X, y, **settings)[:, 1] if svm else None,
     )
 
 
@@ -223,7 +223,7 @@ def spread_over_cohorts(
     Spread
     """
     experiment = partial(run_study, n_patients=n_patients, svm=svm)
-    studies = replicate_once(experiment, n_cohorts, seed, n_jobs, "Cohorts")
+    studies = shared(replicate)(experiment, n_cohorts, seed, n_jobs=n_jobs, label="Cohorts")
     return Spread(studies, pd.DataFrame(map(_summary, studies)))
 
 
