@@ -5,6 +5,7 @@ BUILD := $(BIN)/jupyter-book build -q --warningiserror --keep-going .
 
 # Notebooks and tests run side by side, one to a core, and each kernel reuses compiled bytecode.
 export OPENBLAS_NUM_THREADS := 1
+export OMP_NUM_THREADS := 1
 unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: read book test lint unit notebooks stability refresh lab pdf bench clean clean-pages
@@ -29,8 +30,8 @@ notebooks: .venv/installed  ## Compare every cell with its stored output
 unit: .venv/installed
 	$(PYTEST) lib clinic tests
 
-stability: .venv/installed  ## The same outputs with two BLAS threads and nudged inputs; other seeds run
-	OPENBLAS_NUM_THREADS=2 PYTHONPATH="$(CURDIR)/tests/book/nudge" $(PYTEST) book
+stability: .venv/installed  ## The same outputs with workers, two BLAS threads and nudged inputs; other seeds run
+	JOBLIB_MULTIPROCESSING=1 OPENBLAS_NUM_THREADS=2 PYTHONPATH="$(CURDIR)/tests/book/nudge" $(PYTEST) book
 	$(BIN)/python -m scripts.reseed
 
 refresh: .venv/installed  ## Store new outputs: all, or those of NOTEBOOKS="book/..."

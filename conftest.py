@@ -1,12 +1,15 @@
 """Settings for the unit tests and for nbval."""
 
+import gc
 import os
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from unittest.mock import patch
 
 import pytest
 from playwright.sync_api import sync_playwright
 
+from book._ext.execute import KERNEL_SETTINGS, queues
 from idealobserver.notebook import VEGA_LITE
 from scripts.render import find_chromium, render_stored
 
@@ -31,14 +34,27 @@ def pytest_collectstart(collector):
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """Keep on one worker what shares work: a Part's notebooks, the built site's tests, a file's."""
-    items.sort(key=lambda item: item.path.parent.name == "appendix")  # after the studies it lists
+    """Keep on one worker what shares work: a queue of notebooks, the site's tests, a file's."""
+    notebooks = queues({item.path for item in items if item.path.suffix == ".ipynb"})
+    groups = {path: queue[0].stem for queue in notebooks for path in queue}
+    order = {path: place for place, path in enumerate(groups)}
+    items.sort(key=lambda item: order.get(item.path, len(order)))
     for item in items:
-        if item.path.suffix == ".ipynb":
-            group = item.path.parent.name.replace("appendix", "posterior")
-        else:
-            group = "site" if "site" in getattr(item, "fixturenames", ()) else item.path.stem
-        item.add_marker(pytest.mark.xdist_group(group))
+        group = "site" if "site" in getattr(item, "fixturenames", ()) else item.path.stem
+        item.add_marker(pytest.mark.xdist_group(groups.get(item.path, group)))
+
+
+def pytest_collection_finish():
+    gc.freeze()  # or every full collection walks through all that has been imported
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_setup(item):
+    """Start kernels that run side by side as a build does. Unit tests keep joblib's workers."""
+    if item.path.suffix != ".ipynb" or not hasattr(item.config, "workerinput"):
+        return (yield)
+    with patch.dict(os.environ, {**KERNEL_SETTINGS, **os.environ}):
+        return (yield)
 
 
 @pytest.fixture(scope="session")

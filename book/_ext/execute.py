@@ -17,13 +17,26 @@ from nbclient import NotebookClient
 from nbformat import NotebookNode
 
 # Kernels share the cores, and a progress bar is no part of a chapter.
-KERNEL_SETTINGS = {"OPENBLAS_NUM_THREADS": "1", "IDEALOBSERVER_PROGRESS": "0"}
+KERNEL_SETTINGS = {
+    "OPENBLAS_NUM_THREADS": "1",
+    "OMP_NUM_THREADS": "1",
+    "IDEALOBSERVER_PROGRESS": "0",
+}
 CORES = os.cpu_count() or 1
 if CORES <= 2:  # the notebooks fill them, so workers would only cost their imports
     KERNEL_SETTINGS["JOBLIB_MULTIPROCESSING"] = "0"
-# These share their seed studies, so they run in turn. The scoreboard lists all the studies.
-IN_TURN, LAST = ("three_classes", "two_classes", "what_passing_proves"), "scoreboard"
+SHARING = ("three_classes", "two_classes", "what_passing_proves", "scoreboard")
 fresh: dict[Path, NotebookNode] = {}
+
+
+def queues(paths: Iterable[Path]) -> list[list[Path]]:
+    """Group notebooks to be run side by side. Those that share seed studies take turns.
+
+    The others go from the back, so that Part II's study is ready before the scoreboard needs it.
+    """
+    paths = sorted(paths, reverse=True)
+    sharing = [path for name in SHARING for path in paths if path.stem == name]
+    return [sharing, *([path] for path in paths if path not in sharing)]
 
 
 def execute_all(
@@ -45,12 +58,8 @@ def execute_all(
             seconds = time.perf_counter() - start
             print(f"{seconds:6.1f} s  {path.parent.name}/{path.stem}", flush=True)
 
-    paths = sorted(paths)
-    sharing = [path for path in paths if path.stem in IN_TURN]
-    alone = [[path] for path in paths if path.stem not in (*IN_TURN, LAST)]
     with TemporaryDirectory() as cache, ThreadPoolExecutor(CORES) as pool:
-        list(pool.map(run_in_turn, [sharing, *alone]))
-        run_in_turn([path for path in paths if path.stem == LAST])
+        list(pool.map(run_in_turn, queues(paths)))
 
 
 def execute(notebook: NotebookNode, cache: str) -> None:
