@@ -5,7 +5,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from playwright.sync_api import Browser, sync_playwright
+from playwright.sync_api import Browser, Page, sync_playwright
 from pypdf import PdfWriter
 
 from .render import PAGES, ROOT, find_chromium, render_stored
@@ -25,20 +25,26 @@ FOOTER = """<div style="font: 8px sans-serif; text-align: center; width: 100%">
 <span class="title"></span> · <span class="pageNumber"></span></div>"""
 
 
-def print_book(browser: Browser, site: Path, output: Path) -> None:
+def print_page(page: Page) -> tuple[str, io.BytesIO]:
+    """Return the title of the page that is open, and its PDF."""
+    title = page.evaluate(PREPARE)
+    printed = page.pdf(
+        format="A4",
+        margin=MARGIN,
+        scale=0.8,
+        display_header_footer=True,
+        header_template="<span></span>",
+        footer_template=FOOTER,
+    )
+    return title, io.BytesIO(printed)
+
+
+def print_book(browser: Browser, site: Path, output: Path, names: list[str] = PAGES) -> None:
     book, page = PdfWriter(), browser.new_page(color_scheme="light")
-    for name in PAGES:
+    for name in names:
         page.goto((site / f"{name}.html").as_uri())
-        title = page.evaluate(PREPARE)
-        printed = page.pdf(
-            format="A4",
-            margin=MARGIN,
-            scale=0.8,
-            display_header_footer=True,
-            header_template="<span></span>",
-            footer_template=FOOTER,
-        )
-        book.append(io.BytesIO(printed), outline_item=title)
+        title, printed = print_page(page)
+        book.append(printed, outline_item=title)
     page.close()
     book.write(output)
 

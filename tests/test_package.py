@@ -71,7 +71,7 @@ def test_it_installs_elsewhere_and_reproduces_both_papers(source, tmp_path):
 
     where = "from idealobserver._resources import data_path; print(data_path('claims'))"
     assert run(sys.executable, "-c", where).startswith(str(target))
-    few = ["--seeds", "2", "--cohorts", "2"]
+    few = ["--seeds", "2", "--cohorts", "2", "--jobs", "2" if source == "wheel" else "1"]
     claims = json.loads(run(target / "bin/idealobserver", "reproduce", "--json", *few))
     assert all(list(claim) == ["id", "published", "recomputed", "verdict"] for claim in claims)
     verdicts = {claim["published"]: claim["verdict"] for claim in claims}

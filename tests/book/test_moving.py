@@ -70,8 +70,8 @@ def figures_on(browser, site):
 def by_keyboard(control):
     """Take a control to its first setting and then through the rest, yielding at each."""
     inputs = control.locator("input, select")
-    first = inputs.first
-    if first.get_attribute("type") == "radio":
+    first = inputs.first.element_handle()  # a locator would search the page again at each step
+    if (kind := first.get_attribute("type")) == "radio":
         first.press("Space")
         yield
         for _ in range(inputs.count() - 1):
@@ -83,14 +83,15 @@ def by_keyboard(control):
     while (value := first.input_value()) != before:
         yield
         before = value
-        first.press("ArrowRight" if first.get_attribute("type") == "range" else "ArrowDown")
+        control.page.keyboard.press("ArrowRight" if kind == "range" else "ArrowDown")
 
 
 def faults_of(figure, control):
     """List what is wrong with the pictures that a control gives."""
     tables = json.loads(figure.locator("script").text_content())["datasets"].values()
     computed = "\n".join(map(str, tables))
-    seen = [figure.evaluate(DRAWN) for _ in by_keyboard(control)]
+    node = figure.element_handle()
+    seen = [node.evaluate(DRAWN) for _ in by_keyboard(control)]
     words = [set(picture["words"]) for picture in seen]
     changing = set.union(*words) - set.intersection(*words)
     found = {
@@ -122,7 +123,7 @@ def test_a_chart_is_small_and_nbval_has_numbers_to_compare_beside_it(name):
 
 
 @each_page
-def test_every_setting_of_every_control_can_be_reached_by_keyboard(figures_on, name):
+def test_the_keyboard_reaches_every_setting_and_print_shows_the_still(figures_on, name):
     for figure in figures_on(name):
         controls = figure.locator(".vega-bind").all()
         assert controls
@@ -130,6 +131,12 @@ def test_every_setting_of_every_control_can_be_reached_by_keyboard(figures_on, n
             assert faults_of(figure, control) == [], control.inner_text()
         assert figure.locator("[aria-live]").text_content()
         assert len(figure.locator(".moving-chart").get_attribute("aria-label")) > 20
+
+        still, chart = figure.locator("img"), figure.locator("svg.marks")
+        for media, expected in {"print": (True, False), "screen": (False, True)}.items():
+            figure.page.emulate_media(media=media)
+            assert (still.is_visible(), chart.is_visible()) == expected
+        assert figure.locator("xpath=ancestor::figure//figcaption").inner_text()
 
 
 @each_page
@@ -153,16 +160,6 @@ def test_a_figure_fits_a_dark_phone_and_answers_a_tap(figures_on, name):
                 end.tap(position={"x": share * size["width"], "y": size["height"] / 2})
                 pictures.append(figure.evaluate(DRAWN))
             assert pictures[0] != pictures[1], control.inner_text()
-
-
-@each_page
-def test_print_shows_the_still_in_place_of_the_chart(figures_on, name):
-    for figure in figures_on(name):
-        still, chart = figure.locator("img"), figure.locator("svg.marks")
-        for media, expected in {"screen": (False, True), "print": (True, False)}.items():
-            figure.page.emulate_media(media=media)
-            assert (still.is_visible(), chart.is_visible()) == expected
-        assert figure.locator("xpath=ancestor::figure//figcaption").inner_text()
 
 
 def test_the_threshold_gives_the_right_rates_and_survives_turning_the_phone(figures_on):

@@ -1,12 +1,16 @@
-"""Every built page is whole on a desktop, and fits a phone."""
+"""Every built page is whole on a desktop, fits a phone, and prints under its title."""
 
+import unicodedata
 from functools import cache
 from pathlib import Path
 from urllib.parse import unquote, urlparse
 
+import nbformat
 import pytest
+from pypdf import PdfReader
 
-from scripts.render import PAGES
+from scripts.pdf import print_book, print_page
+from scripts.render import PAGES, ROOT
 
 INSPECT = r"""() => {
   const all = (selector) => [...document.querySelectorAll(selector)];
@@ -63,15 +67,46 @@ def broken_links(page):
                 yield f"broken link: {link}"
 
 
-def inspect(page):
-    faults = [*page.faults, *page.evaluate(INSPECT), *broken_links(page)]
+def on_a_desktop(page):
+    return [*page.faults, *page.evaluate(INSPECT), *broken_links(page)]
+
+
+def on_a_phone(page):
     page.set_viewport_size({"width": 390, "height": 800})
-    return faults + page.evaluate(INSPECT_PHONE)
+    return page.evaluate(INSPECT_PHONE)
+
+
+def letters(text):
+    return "".join(unicodedata.normalize("NFKC", text).split())  # without ligatures
 
 
 @pytest.mark.parametrize("name", PAGES)
-def test_page_is_whole_and_fits_a_phone(visit, name):
-    assert inspect(visit(f"{name}.html")) == []
+def test_page_is_whole_prints_and_fits_a_phone(visit, name):
+    """One test, since loading the page and setting its maths is half the work."""
+    page = visit(f"{name}.html")
+    assert on_a_desktop(page) == []
+    title, printed = print_page(page)
+    assert letters(PdfReader(printed).pages[0].extract_text()).startswith(letters(title))
+    assert on_a_phone(page) == []
+
+
+def test_the_pdf_binds_pages_in_order_with_their_maths_and_solutions(browser, site, tmp_path):
+    names = ["book/appendix/citing", "book/posterior/identity", "book/appendix/code"]
+    print_book(browser, site, tmp_path / "book.pdf", names)
+    book = PdfReader(tmp_path / "book.pdf")
+    starts = [book.get_destination_page_number(item) for item in book.outline]
+    texts = [letters(page.extract_text()) for page in book.pages]
+    assert len(starts) == len(names)
+    for start, item in zip(starts, book.outline, strict=True):
+        assert texts[start].startswith(letters(item.title))
+
+    identity = "".join(texts[starts[1] : starts[2]])
+    assert "Jacobian" in identity
+    assert r"\frac" not in identity
+    cells = nbformat.read(ROOT / f"{names[1]}.ipynb", 4).cells
+    solutions = [cell.source for cell in cells if "solution" in cell.metadata.get("tags", [])]
+    assert solutions
+    assert all(letters(source.splitlines()[0]) in identity for source in solutions)
 
 
 def test_the_inspection_finds_each_kind_of_fault(visit, tmp_path):
@@ -84,7 +119,8 @@ def test_the_inspection_finds_each_kind_of_fault(visit, tmp_path):
         <div class="tag_solution"><div class="cell_output">
         <pre>A sentence that a solution prints, which is much too long for a phone.</pre>"""
     )
-    kinds = {fault.split(":")[0] for fault in inspect(visit("bad.html", folder=tmp_path))}
+    page = visit("bad.html", folder=tmp_path)
+    kinds = {fault.split(":")[0] for fault in on_a_desktop(page) + on_a_phone(page)}
     assert kinds == {
         "unrendered maths",
         "clipped maths",

@@ -37,20 +37,30 @@ ENTER = """(rows) => rows.map((row) => {
 })"""
 
 
-@pytest.fixture
-def page(browser, site):
-    """The calculator. A test fails if it makes a request, stores anything or throws."""
-    context = browser.new_context(offline=True)
-    page, faults = context.new_page(), []
+@pytest.fixture(scope="module")
+def tab(browser):
+    """One tab for all these tests, since opening one costs as much as loading the form."""
+    page = browser.new_page(offline=True)
+    page.faults = faults = []
     page.on("pageerror", lambda error: "THEBE_JS_URL" in str(error) or faults.append(error))
     page.on("request", lambda request: request.url.startswith("file:") or faults.append(request))
-    page.goto((site / "book/how_to/calculator.html").as_uri())
-    stored = "JSON.stringify([localStorage, sessionStorage, location.href])"
-    before = page.evaluate(stored)
     yield page
-    assert page.evaluate(stored) == before
-    context.close()
-    assert not faults
+    page.close()
+
+
+@pytest.fixture
+def page(tab, site):
+    """The calculator, afresh. A test fails if it makes a request, stores anything or throws."""
+    tab.faults.clear()
+    tab.goto("about:blank")
+    tab.emulate_media(media="null")
+    tab.set_viewport_size({"width": 1280, "height": 720})
+    tab.goto((site / "book/how_to/calculator.html").as_uri())
+    stored = "JSON.stringify([localStorage, sessionStorage, location.href])"
+    before = tab.evaluate(stored)
+    yield tab
+    assert tab.evaluate(stored) == before
+    assert not tab.faults
 
 
 @pytest.fixture(scope="module")
