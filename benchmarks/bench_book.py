@@ -3,6 +3,7 @@
 The release gets its own environment, from its own Makefile, before the clock starts.
 """
 
+import re
 import subprocess
 import sys
 import time
@@ -10,19 +11,24 @@ from pathlib import Path
 
 from measure import ROOT, print_table, release
 
-WORK = {"book": ["make", "book"], "test": ["make", "test"]}
+# The release's build says this after each notebook, and ours once, after the last.
+EXECUTED = re.compile(r"Executed \w+ in ([\d.]+) seconds")
 
 
-def wall_time(command: list[str], folder: Path) -> float:
+def wall_times(target: str, folder: Path) -> dict[str, float]:
+    """Return the seconds that ``make target`` takes and, for a build, those in its notebooks."""
     subprocess.run(["make", ".venv/installed"], cwd=folder, check=True, capture_output=True)
     start = time.perf_counter()
-    subprocess.run(command, cwd=folder, check=True, capture_output=True)
-    return time.perf_counter() - start
+    log = subprocess.check_output(["make", target], cwd=folder, text=True)
+    times = {f"`make {target}`": time.perf_counter() - start}
+    if target == "book":
+        times["Executing the notebooks"] = sum(map(float, EXECUTED.findall(log)))
+    return times
 
 
 if __name__ == "__main__":
     rows = []
-    for command in map(WORK.__getitem__, sys.argv[1:] or WORK):
-        then, now = wall_time(command, release()), wall_time(command, ROOT)
-        rows.append([f"`{' '.join(command)}`", f"{then:.0f}", f"{now:.0f}", f"{now / then:.2f}"])
-    print_table(["Work", "The release (s)", "Now (s)", "Ratio"], rows)
+    for target in sys.argv[1:] or ["book", "test"]:
+        then, now = wall_times(target, release()), wall_times(target, ROOT)
+        rows += [[w, f"{now[w]:.0f}", f"{then[w]:.0f}", f"{now[w] / then[w]:.2f}"] for w in now]
+    print_table(["Work", "Now (s)", "The release (s)", "Ratio"], rows)

@@ -82,7 +82,10 @@ def execute_changed(app: Any, env: Any, docnames: list[str]) -> None:
     notebooks = [path for path in paths if path.suffix == ".ipynb"]
     if notebooks and os.environ.get("IDEALOBSERVER_STORED") != "1":
         print(f"Executing {len(notebooks)} notebooks.", flush=True)
+        start = time.perf_counter()
         execute_all(notebooks, then=fresh.__setitem__)
+        seconds = time.perf_counter() - start
+        print(f"Executed them in {seconds:.0f} seconds.", flush=True)
 
 
 def use_fresh_outputs(app: Any, docname: str, source: list[str]) -> None:
